@@ -56,7 +56,7 @@ func (r *Race) Ties() []*Entry {
 		return nil
 	}
 	return lists.Filter(r.Entries, func(e *Entry) bool {
-		return len(e.Turns) > 1 && r.competes(e) && math.Abs(r.gap(r.Choice, e).mean) <= TieMargin && r.Memory(r.Choice) <= sameMemory*r.Memory(e)
+		return len(e.Turns) > 1 && r.competes(e) && math.Abs(r.behindChoice(e)) <= TieMargin && r.Memory(r.Choice) <= sameMemory*r.Memory(e)
 	})
 }
 
@@ -81,8 +81,12 @@ func (r *Race) Gain() (Gain, bool) {
 	}
 	// Short trials do not flatter every combination equally.
 	const bias = 0.05
-	return Gain{math.Exp(r.gap(r.Choice, first).mean), math.Exp(r.surelyBehind(r.Choice, first) - bias)}, true
+	ahead := r.behindChoice(first)
+	return Gain{math.Exp(ahead), math.Exp(min(ahead, r.surelyBehind(r.Choice, first)) - bias)}, true
 }
+
+// behindChoice returns the likeliest logarithm of the choice's rate over that of another combination.
+func (r *Race) behindChoice(e *Entry) float64 { return r.levels[r.Choice] - r.levels[e] }
 
 // Estimate returns about what a combination holds, or 0 if it failed or held nothing. Short trials flatter
 // a server, so the figure is scaled to what the choice held in its full search.
@@ -93,7 +97,7 @@ func (r *Race) Estimate(e *Entry) float64 {
 	case r.Failure(e) != nil || !r.Held(e):
 		return 0
 	case r.trusted() && r.Choice.Searched.MissedRate > 0:
-		return r.Choice.Searched.MetRate * math.Exp(r.levels[e]-r.levels[r.Choice])
+		return r.Choice.Searched.MetRate * math.Exp(-r.behindChoice(e))
 	}
 	return r.level(e)
 }

@@ -32,10 +32,11 @@ const (
 	Edge        = "edge"
 	Tie         = "tie"
 	Gain        = "gain"
+	Estimate    = "estimate"
 )
 
 // Kinds lists the kinds of claim.
-var Kinds = []string{Mattered, Indifferent, Edge, Tie, Gain}
+var Kinds = []string{Mattered, Indifferent, Edge, Tie, Gain, Estimate}
 
 // Search makes the search of a seed, which also picks its shape and its size. In every other one
 // the machine's speed swings by up to 10% either way, over 3 to 15 minutes.
@@ -97,7 +98,7 @@ func (m *machine) search(s server) *capacity.Answer {
 	}
 }
 
-// checkClaims holds a tie to be true if the two are within 15% of each other.
+// checkClaims holds a tie to be true if the two are within 15% of each other, and an estimate if it is within a third of the truth, beside the choice.
 func checkClaims(r *race.Race, truth func(*race.Entry) float64) map[string][]bool {
 	claims := map[string][]bool{}
 	claim := func(kind string, holds bool) { claims[kind] = append(claims[kind], holds) }
@@ -120,6 +121,11 @@ func checkClaims(r *race.Race, truth func(*race.Entry) float64) map[string][]boo
 	}
 	for _, e := range r.Ties() {
 		claim(Tie, apart(e) <= math.Log(1.15))
+	}
+	for _, e := range r.Entries {
+		if share := r.Estimate(e) / r.Estimate(r.Choice); share > 0 && e != r.Choice {
+			claim(Estimate, math.Abs(share*truth(r.Choice)/truth(e)-1) <= 1.0/3)
+		}
 	}
 	if gain, known := r.Gain(); known {
 		claim(Gain, truth(r.Choice) >= gain.Low*truth(r.Entries[0]))
