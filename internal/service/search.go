@@ -120,6 +120,9 @@ func (s *sender) stepOf(p *period, hold bool) result.Step {
 	}
 	for _, use := range p.helperUses(step.Metrics) {
 		step.Metrics[capacity.HelpersBusy] += use.Busy
+		if use.Database != nil && use.Database.Connections != nil {
+			step.Metrics[capacity.DatabaseConnections] = max(step.Metrics[capacity.DatabaseConnections], use.Database.Connections.Open)
+		}
 		// The work of a helper in a container cannot be told from other load.
 		if others -= use.Busy; !use.Mock && use.Memory == 0 {
 			others = 0

@@ -23,7 +23,7 @@ type Fleet struct {
 	Instances int
 	// Limit is set if a helper that the instances share would give out first.
 	Limit *HelperLimit
-	// Connections is how many they, or else the one server, would keep open to their database at least, if that is over UsualConnections.
+	// Connections is how many they, or else the one server, would keep open to their database at the rate that held, if that is over UsualConnections.
 	Connections float64
 }
 
@@ -47,12 +47,12 @@ func (a Answer) FleetFor(need float64, machineCores int) (f Fleet) {
 		return f
 	}
 	f.Instances = int(math.Ceil(need / ((1 - FleetMargin) * a.MetRate)))
+	if open := a.Bracket.Met.Metrics[DatabaseConnections] * float64(max(1, f.Instances)); open > UsualConnections {
+		f.Connections = open
+	}
 	var all float64
 	var busiest result.HelperUse
 	for _, use := range a.Row.Helpers {
-		if d := use.Database; d != nil && d.Connections != nil && d.Connections.Open*float64(max(1, f.Instances)) > UsualConnections {
-			f.Connections = d.Connections.Open * float64(max(1, f.Instances))
-		}
 		if all += use.Busy; use.Busy > busiest.Busy {
 			busiest = use
 		}

@@ -11,7 +11,9 @@ import (
 func holding(id int, rate, memory float64, helpers ...result.HelperUse) Answer {
 	met := &Point{Step: result.Step{Rate: rate, Metrics: map[string]float64{}}}
 	for _, use := range helpers {
-		met.Metrics[HelpersBusy] += use.Busy
+		if met.Metrics[HelpersBusy] += use.Busy; use.Database != nil {
+			met.Metrics[DatabaseConnections] = use.Database.Connections.Open
+		}
 	}
 	row := analysis.Row{Case: result.Case{ID: id, Cores: 2, Brief: result.Brief{Server: result.OwnService}}, Helpers: helpers}
 	return Answer{Row: row, Standing: Meets, MetRate: rate, Memory: memory, BoundedBy: CPU, Bracket: Bracket{Met: met}}
@@ -23,7 +25,8 @@ func TestAFleetKeepsItsMarginAndStopsAtAHelpersLimit(t *testing.T) {
 	limited.BoundedBy = Helper
 	crowded := holding(1, 500, 0, result.HelperUse{Name: "db", Busy: 1, BusiestThread: 0.1})
 	crowded.BoundedBy, crowded.Bracket.Missed = Helper, &Point{Step: result.Step{Metrics: map[string]float64{served.Busy: 0.8, HelpersBusy: 1.1}}}
-	greedy := holding(1, 500, 0, result.HelperUse{Database: &result.DatabaseUse{Connections: &result.Connections{Open: 144}}})
+	greedy := holding(1, 500, 0, result.HelperUse{Database: &result.DatabaseUse{Connections: &result.Connections{Open: 12}}})
+	greedy.Bracket.Met.Metrics[DatabaseConnections] = 144 // Its pools grew after the rate that was asked about.
 	for name, c := range map[string]struct {
 		answer      Answer
 		need        float64

@@ -28,7 +28,9 @@ const (
 // Only a step has these metrics: the cores that all helpers kept busy, and those of the server's that other load did.
 const (
 	HelpersBusy = "helpers_busy"
-	OthersBusy  = "others_busy"
+	// DatabaseConnections is the mean count of open connections, to the database that had the most.
+	DatabaseConnections = "database_connections"
+	OthersBusy          = "others_busy"
 )
 
 // FullShare is the share of a core beyond which it counts as full.

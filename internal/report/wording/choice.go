@@ -271,7 +271,7 @@ func FleetNotes(f capacity.Fleet) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Its helper %s would give out first on a machine like this one: it would need about %.1f cores.", limit.Name, limit.Cores))
 	}
 	if f.Connections > 0 {
-		notes = append(notes, fmt.Sprintf("That keeps at least %s database connections open, and PostgreSQL allows %d by default.",
+		notes = append(notes, fmt.Sprintf("At the rate that held, that keeps about %s database connections open, and PostgreSQL allows %d by default.",
 			units.Whole(f.Connections), capacity.UsualConnections))
 	}
 	return notes
