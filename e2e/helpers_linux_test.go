@@ -186,7 +186,7 @@ func TestAHelpersFixedPortMustBeItsOwn(t *testing.T) {
 	t.Parallel()
 	for container, want := range map[bool]string{false: "failed its helper db does not hold its port", true: "ok"} {
 		u, _ := userWithHelpers(t)
-		port, release, err := helper.ReservePort()
+		port, release, err := helper.TakePort(0)
 		if err != nil {
 			t.Fatal(err)
 		}

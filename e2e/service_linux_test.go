@@ -15,7 +15,7 @@ func TestAServicesFixedPortMustBeItsOwn(t *testing.T) {
 	t.Parallel()
 	for container, want := range map[bool]string{false: "failed another process took its port", true: "ok"} {
 		u := newUser(t)
-		port, release, err := helper.ReservePort()
+		port, release, err := helper.TakePort(0)
 		if err != nil {
 			t.Fatal(err)
 		}

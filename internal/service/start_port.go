@@ -13,6 +13,7 @@ import (
 	"concbench/internal/result"
 	"concbench/internal/run/measure"
 	"concbench/internal/run/trial"
+	"concbench/internal/service/helper"
 )
 
 // portPlaceholder stands for the port in a service's command and `env`.
@@ -44,7 +45,7 @@ type portStart struct {
 
 func (s *portStart) launch(t *trial.Trial, cores int) *result.Outcome {
 	var err error
-	if s.port, s.releasePort, err = takePort(s.port); err != nil {
+	if s.port, s.releasePort, err = helper.TakePort(s.port); err != nil {
 		return trial.Failure(result.Failed,
 			"its port is not free (%v), and the load must not go to another program. End that one, or let the service take $PORT", err)
 	}

@@ -80,9 +80,9 @@ func (h ownHelper) run(ctx context.Context, key string, spec measure.Spec) error
 }
 
 func (h ownHelper) startProgram(ctx context.Context, earlier helper.Group) (helper.Running, error) {
-	port, release, err := h.choosePort()
+	port, release, err := helper.TakePort(h.Port)
 	if err != nil {
-		return nil, err
+		return nil, helper.Failure{Reason: fmt.Sprintf("did not start, because its port is not free (%v). End that program, or let the helper take {port}", err)}
 	}
 	defer release()
 	p, err := helper.NewProcess()
@@ -95,16 +95,6 @@ func (h ownHelper) startProgram(ctx context.Context, earlier helper.Group) (help
 		return nil, err
 	}
 	return p, nil
-}
-
-func (h ownHelper) choosePort() (port int, release func(), err error) {
-	switch {
-	case h.Port == 0:
-		return helper.ReservePort()
-	case load.Target{Port: h.Port}.Listening(), load.Target{Port: h.Port, IPv6: true}.Listening():
-		return 0, nil, helper.Failure{Reason: fmt.Sprintf("did not start, because another process listens on its port %d. End that one, or let the helper take {port}", h.Port)}
-	}
-	return h.Port, func() {}, nil
 }
 
 func (c helperContext) startAndSetUp(ctx context.Context, p *helper.Process, port int) (err error) {

@@ -18,9 +18,23 @@ const Port = "port"
 // These ports lie under those that Linux and macOS give to any program that asks for a free one.
 const firstPort, portCount = 20000, 5000
 
-// ReservePort returns a port that is free on both loopback addresses, for a program that will take a while to open it.
-// Until release is called, no other concbench on the machine gets the same one.
-func ReservePort() (port int, release func(), err error) {
+// TakePort returns the wanted port if it is free on both loopback addresses, for a program that will take a while to open it.
+// For 0 it picks one, which no other concbench on the machine gets until release is called.
+func TakePort(wanted int) (port int, release func(), err error) {
+	if wanted == 0 {
+		return reservePort()
+	} else if IsOpen(wanted) {
+		return 0, nil, fmt.Errorf("another process listens on %d", wanted)
+	}
+	return wanted, func() {}, nil
+}
+
+// IsOpen reports whether something listens on a port of either loopback address.
+func IsOpen(port int) bool {
+	return (load.Target{Port: port}).Listening() || (load.Target{Port: port, IPv6: true}).Listening()
+}
+
+func reservePort() (port int, release func(), err error) {
 	const tries = 100
 	for range tries {
 		port = firstPort + rand.IntN(portCount)

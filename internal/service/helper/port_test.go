@@ -6,7 +6,7 @@ import "testing"
 func TestNoReservedPortIsGivenOutTwice(t *testing.T) {
 	given := map[int]bool{}
 	for range 310 {
-		port, release, err := ReservePort()
+		port, release, err := TakePort(0)
 		if err != nil || given[port] {
 			t.Fatalf("got port %d after %d others, and %v", port, len(given), err)
 		}

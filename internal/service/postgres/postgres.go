@@ -108,7 +108,7 @@ func (s *Server) start(ctx context.Context, maxMemory int64, settings []string) 
 	if err := s.RunFirst(ctx, "initdb", initdb); err != nil {
 		return err
 	}
-	port, release, err := helper.ReservePort()
+	port, release, err := helper.TakePort(0)
 	if err != nil {
 		return err
 	}
