@@ -292,7 +292,6 @@ func TestBadUseOfSlurmIsRefusedAtOnce(t *testing.T) {
 	}
 	u.write("my.toml", "[services.'mine/api']\ncommand = './server'\nbuild = 'cc -O{level} -o server server.c'\nvary = { level = [0, 3] }\n")
 	contains(t, oneLine(u.run(2, "run", "my.toml", "--slurm", "2", "--dry-run").stderr), "overwrite each other's programs")
-	contains(t, oneLine(u.run(0, "run", "my.toml", "--shard", "1/2", "--dry-run").stderr), "their own copy")
 }
 
 func TestAHeldJobGivesItsReasonAndASharedNodeAWarning(t *testing.T) {

@@ -56,9 +56,6 @@ func runExperiment(command *cobra.Command, args []string, console *console, o op
 	if err != nil {
 		return err
 	}
-	if o.request.Shard != "" && attempt == nil && buildsVary(p) {
-		console.warn("A build has a setting, so shards that run at the same time each need their own copy of its folder.")
-	}
 	if o.dryRun {
 		return listCases(console, p, format)
 	}

@@ -55,11 +55,10 @@ func (c Cache) unwritable(cause error) error {
 // lock waits until no other goroutine or process is working on dir, a directory in the cache.
 // The lock file is elsewhere, so that its holder may delete dir.
 func (c Cache) lock(ctx context.Context, dir string) (unlock func(), err error) {
-	locks := filepath.Join(c.Dir, "locks")
-	if err := os.MkdirAll(locks, 0o755); err != nil {
-		return nil, c.unwritable(err)
+	lock, err := c.lockNamed(filepath.Base(filepath.Dir(dir)) + "-" + filepath.Base(dir))
+	if err != nil {
+		return nil, err
 	}
-	lock := flock.New(filepath.Join(locks, filepath.Base(filepath.Dir(dir))+"-"+filepath.Base(dir)))
 	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -67,6 +66,31 @@ func (c Cache) lock(ctx context.Context, dir string) (unlock func(), err error) 
 		return nil, c.unwritable(err)
 	}
 	return func() { _ = lock.Unlock() }, nil
+}
+
+// Claim takes a folder of the user's for this process, until release is called. It does not wait, and returns a nil release if another has it.
+func (c Cache) Claim(folder string) (release func(), err error) {
+	if folder, err = filepath.EvalSymlinks(folder); err != nil {
+		return nil, err
+	}
+	lock, err := c.lockNamed("folder-" + digest(folder))
+	if err != nil {
+		return nil, err
+	}
+	if taken, err := lock.TryLock(); err != nil {
+		return nil, c.unwritable(err)
+	} else if !taken {
+		return nil, nil
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+func (c Cache) lockNamed(name string) (*flock.Flock, error) {
+	locks := filepath.Join(c.Dir, "locks")
+	if err := os.MkdirAll(locks, 0o755); err != nil {
+		return nil, c.unwritable(err)
+	}
+	return flock.New(filepath.Join(locks, name)), nil
 }
 
 // digest is a short name for a list of plain values.

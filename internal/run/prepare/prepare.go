@@ -28,6 +28,8 @@ type Prepared struct {
 	Wanted []runtimes.Download
 
 	entries []*entry // by case ID − 1
+	// claims are those of claimFolders, by folder. They last as long as this value.
+	claims map[string]func()
 }
 
 // An entry is one case, with the job and the record that are made of it.
@@ -68,6 +70,9 @@ func Plan(ctx context.Context, p *plan.Plan, tools Tools) (*Prepared, error) {
 		}
 	}
 	if err := addCommandSettings(ctx, prepared.entries); err != nil {
+		return nil, err
+	}
+	if err := prepared.claimFolders(); err != nil {
 		return nil, err
 	}
 	if p.Request.Diagnoses() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"concbench/internal/result"
+	"concbench/internal/runtimes"
 )
 
 // builds remembers, by directory, the last build that ran there.
@@ -27,4 +28,26 @@ func (last builds) rebuild(ctx context.Context, e *entry) *result.Outcome {
 		delete(last, dir)
 	}
 	return failure
+}
+
+// claimFolders keeps other processes from building in the folders where this one builds between its runs.
+// One of them would measure the other's program.
+func (p *Prepared) claimFolders() error {
+	p.claims = map[string]func(){}
+	for _, e := range p.entries {
+		if e.Own == nil || !e.Own.BuildVaries || p.claims[e.Own.Dir] != nil {
+			continue
+		}
+		cache, err := runtimes.DefaultCache()
+		if err != nil {
+			return err
+		}
+		if p.claims[e.Own.Dir], err = cache.Claim(e.Own.Dir); err != nil {
+			return err
+		} else if p.claims[e.Own.Dir] == nil {
+			return fmt.Errorf("another concbench is building with other settings in %s, and each would overwrite the other's program. "+
+				"Wait for it to end, or use a copy of that folder", e.Own.Dir)
+		}
+	}
+	return nil
 }

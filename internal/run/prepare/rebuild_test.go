@@ -1,8 +1,10 @@
 package prepare
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"concbench/internal/plan/expfile"
@@ -19,5 +21,26 @@ func TestABuildRunsAgainAfterThatOfAnotherService(t *testing.T) {
 	}
 	if built, err := os.ReadFile(filepath.Join(dir, "built")); string(built) != "aba" {
 		t.Errorf("the builds were %q: %v", built, err)
+	}
+}
+
+func TestOnlyOneExperimentAtATimeBuildsSettingsInAFolder(t *testing.T) {
+	t.Setenv("CONCBENCH_CACHE", t.TempDir())
+	in := func(dir string, varies bool) *Prepared {
+		one, other := &entry{}, &entry{}
+		one.Own, other.Own = &expfile.Contender{Dir: dir, BuildVaries: varies}, &expfile.Contender{Dir: dir, BuildVaries: varies}
+		return &Prepared{entries: []*entry{one, other}}
+	}
+	dir := t.TempDir()
+	first := in(dir, true)
+	if err := errors.Join(first.claimFolders(), in(dir, false).claimFolders(), in(t.TempDir(), true).claimFolders()); err != nil {
+		t.Fatal(err)
+	}
+	if err := in(dir, true).claimFolders(); err == nil || !strings.Contains(err.Error(), "use a copy of that folder") {
+		t.Errorf("the second got %v", err)
+	}
+	first.claims[dir]()
+	if err := in(dir, true).claimFolders(); err != nil {
+		t.Errorf("after the first had ended: %v", err)
 	}
 }
