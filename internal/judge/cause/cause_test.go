@@ -218,6 +218,9 @@ func TestEachCauseIsNamedByItsEvidence(t *testing.T) {
 		"threads that wait for a core are no full pool": {
 			overloaded("python-nogil").workers(9, states{Running: 13}).metric(served.Busy, 1).metric(capacity.OthersBusy, 0.9).profile(20, waitsForPool, "submit"), "unknown",
 		},
+		"nor are connections whose holders wait for one": {
+			overloaded("go").calls(8, 1).workers(0, states{Running: 2.6}).metric(served.Busy, 0.35).metric(capacity.OthersBusy, 1.4).profile(40, waitsForConn, "app.fill"), "unknown",
+		},
 		"a rare long task is blamed, and not the many short ones": {heavy, "computing-on-loop slow"},
 		"a task that blocks after its reply is its request's": {
 			overloaded("python").loop(states{Blocked: 0.95}).slow(blocksLoop).slow(func(r *request) { r.Alone, r.After = ms, 24*ms }), "blocking-call slow",
@@ -362,5 +365,14 @@ func TestALoopThatIsMostlyBlockedIsNotAlsoTakenForALock(t *testing.T) {
 	s.outside.Seen.InStalls = states{Blocked: 0.55}
 	if got := describe(s.causes()); got != "blocking-call slow" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAWaitInADatabasesDriverIsNotForAMock(t *testing.T) {
+	s := overloaded("go").calls(8, 1).profile(40, waitsForConn, "app.fill")
+	s.outside.Seen.Peers = append(s.outside.Seen.Peers, result.Peer{Name: "quotes", Open: 68, Awaited: 5, Any: 1})
+	s.outside.Helpers = []result.HelperUse{{Name: "db"}, {Name: "quotes", Mock: true}}
+	if got := s.causes()[0]; got.Sign != ConnectionsFull || got.Helper != "db" {
+		t.Errorf("got %+v", got)
 	}
 }

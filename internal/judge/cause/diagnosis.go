@@ -138,8 +138,11 @@ func (v evidence) doubt(first Cause) (Cause, bool) {
 	inCPU := slices.Contains([]Kind{CPU, ComputingOnLoop, GIL, Unknown}, kind) || first.Sign == HelperTakesCores || first.Sign == HelperOverloaded
 	// These rest on the queue that the client saw, which may be in the client.
 	byQueue := slices.Contains([]Sign{OneAtATime, ThreadsFull, ConnectionsFull}, first.Sign) && capacity.OutsideCauseOf(v.Load, v.limit()) != capacity.OtherLoad
+	// A pool or a lock also fills when those that hold it wait for a core.
+	const starvedThreads = 0.5
+	starved := (kind == Pool || kind == Lock) && v.Seen.OnLoops.Running+v.Seen.OnWorkers.Running-m[served.Busy] > starvedThreads
 	switch {
-	case (inCPU || byQueue) && capacity.GaveOut(v.Load, v.limit()) == capacity.Harness:
+	case (inCPU || byQueue || starved) && capacity.GaveOut(v.Load, v.limit()) == capacity.Harness:
 		return Cause{Sign: Disturbed, Count: m[capacity.OthersBusy]}, true
 	case (kind == CPU || kind == Unknown) && served.WasCompiling(m) && m[served.Compiling] > compilerShare*m[served.Busy]:
 		return Cause{Sign: StillCompiling, Share: m[served.Compiling] / m[served.Busy]}, true

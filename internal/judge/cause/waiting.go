@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"concbench/internal/lists"
 	"concbench/internal/result"
 )
 
@@ -18,23 +19,24 @@ func (v evidence) waitingCauses() []Cause {
 	}
 	inHand, open := v.inside.mean(anything), max(v.inside.open, 1)
 	queue := max(0, min(inHand, v.inside.open)-v.throughput*v.mean(latencyAlone))
-	connections, connectionsFull := v.fullConnections()
+	connections, connectionsFull := v.fullConnections(v.Seen.Peers)
+	queried, _ := v.fullConnections(v.queriedPeers())
 
 	// Those that wait for a lock may be few, and hold the threads that the rest wait for.
 	if explains(locked, queue) || explains(locked, inHand-pool) && locked >= 1 {
 		// A pool whose connections are at work is full by itself, and its requests are not those at the lock.
 		lock := Cause{Sign: LockWaits, Count: locked, weight: 0.5 + locked/open/2}
-		if !explains(v.inside.mean(waitsForConnection), queue) || peerOf(v.Seen, connections.Helper).Awaited < 0.6*max(2, connections.Count) {
+		if !explains(v.inside.mean(waitsForConnection), queue) || peerOf(v.Seen, queried.Helper).Awaited < 0.6*max(2, queried.Count) {
 			return append(causes, v.blameLock(lock, latencyAlone))
 		}
-		causes = append(causes, v.blameLock(lock, func(r request) float64 { return max(0, r.Alone-waitFor(connections.Helper)(r)/full) }))
+		causes = append(causes, v.blameLock(lock, func(r request) float64 { return max(0, r.Alone-waitFor(queried.Helper)(r)/full) }))
 	}
 	switch threads, threadsFull := v.fullThreads(); {
 	case len(causes) > 0 && causes[0].Helper != "":
 		return causes
-	case explains(pool, queue) && connections.Helper != "" && v.inside.mean(waitsForConnection) > pool/2:
-		connections.weight = 0.5 + pool/open/2
-		return append(causes, connections)
+	case explains(pool, queue) && queried.Helper != "" && v.inside.mean(waitsForConnection) > pool/2:
+		queried.weight = 0.5 + pool/open/2
+		return append(causes, queried)
 	case explains(pool, queue) && !(threadsFull && threads.Count > pool):
 		if c := v.blameQueue(Cause{Sign: PoolWaits, Count: pool, weight: 0.5 + pool/open/2}, latencyAlone); !threadsFull {
 			return append(causes, c)
@@ -104,12 +106,20 @@ func (v evidence) inUse(peer result.Peer) float64 {
 	return peer.Awaited + v.connectionsOf(peer.Name).IdleInTransaction
 }
 
-// fullConnections reports whether all the connections to a peer were in use, and were fewer than the requests that wanted
+// queriedPeers returns the peers that a wait inside a database's driver can be for.
+func (v evidence) queriedPeers() []result.Peer {
+	if databases := lists.Filter(v.Seen.Peers, func(p result.Peer) bool { return v.isDatabase(p.Name) }); len(databases) > 0 {
+		return databases
+	}
+	return lists.Filter(v.Seen.Peers, func(p result.Peer) bool { return !v.helper(p.Name).Mock })
+}
+
+// fullConnections reports whether all the connections to one of the peers were in use, and were fewer than the requests that wanted
 // one. If not, it returns the cause as it would be for the peer with the most in use.
-func (v evidence) fullConnections() (busiest Cause, found bool) {
+func (v evidence) fullConnections(peers []result.Peer) (busiest Cause, found bool) {
 	var most float64
 	// A database comes first: calls that are made while one of its connections is held are as many as those.
-	peers := slices.Clone(v.Seen.Peers)
+	peers = slices.Clone(peers)
 	slices.SortStableFunc(peers, func(a, b result.Peer) int {
 		return cmp.Compare(v.connectionsOf(b.Name).Open, v.connectionsOf(a.Name).Open)
 	})
@@ -154,7 +164,7 @@ func (v evidence) servesOneAtATime() bool {
 // oneAtATime tells a lock that no profile names from a pool of one. It can where no connection or thread is busy all
 // the time, or where the profile shows whether the requests wait inside a database's driver.
 func (v evidence) oneAtATime() []Cause {
-	connections, connectionsFull := v.fullConnections()
+	connections, connectionsFull := v.fullConnections(v.Seen.Peers)
 	threads, threadsFull := v.fullThreads()
 	seesTasks := v.inside.mean(anything) > v.inside.open/2
 	switch {
