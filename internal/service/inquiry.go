@@ -32,7 +32,6 @@ type inquiry struct {
 	result.Inquiry
 	profiler profile.Profiler
 	found    *result.Examination
-	last     *period
 }
 
 // adjust is the run's Launch.Adjust.
@@ -87,7 +86,7 @@ func (q *inquiry) examine(ctx context.Context) (err error) {
 	} else {
 		q.found, err = q.again(ctx, x)
 	}
-	q.last = x.last
+	q.measured = x.last
 	return err
 }
 
@@ -192,12 +191,15 @@ func (q *inquiry) profileHang(ctx context.Context, x *examiner) (e *result.Exami
 // Record implements trial.Session. Only the first run can fail its row, since the others do not start the service as the user does.
 func (q *inquiry) Record() result.Run {
 	failure := cmp.Or(q.trial.Helpers.Failure(), wrongReply(q.prober.err), q.start.failure(q.prober, q.exitedEarly))
-	if q.measured = q.last; q.last != nil {
-		q.fault = wrongReply(q.last.Wrong)
+	if q.measured != nil {
+		q.fault = wrongReply(q.measured.Wrong)
 	}
 	// A server that hangs or sheds load fails its requests, and that is what is examined.
-	if q.last == nil || q.last.Limit != nil || q.fault != nil || q.last.refusedBy() != nil {
+	if q.measured == nil || q.measured.Limit != nil || q.fault != nil || q.measured.refusedBy() != nil {
 		failure = cmp.Or(failure, q.failureOfLoad())
+	}
+	if failure == nil && q.backend != nil {
+		_, failure = q.backend.Prove()
 	}
 	run := q.trial.NewRun(failure)
 	run.Metrics, run.Session = map[string]float64{result.Wall: run.Metrics[result.Wall]}, q.prober.session
