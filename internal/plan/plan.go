@@ -165,6 +165,9 @@ func (p *Plan) checkAnswers() error {
 
 // checkLoadFitsTimeout refuses a load that outlasts the timeout, for which each server would be blamed.
 func (p *Plan) checkLoadFitsTimeout() error {
+	if p.Request.Searches() {
+		return nil
+	}
 	for _, stage := range p.Stages {
 		if stage.Workload.Lasts == nil {
 			continue

@@ -160,3 +160,10 @@ func TestAClaimThatNeedsMoreCoresRunsNothing(t *testing.T) {
 		t.Errorf("planned %q", keys)
 	}
 }
+
+func TestTheLoadOfASearchMayOutlastTheTimeout(t *testing.T) {
+	request := result.Invocation{Command: "advise", Flags: map[string]string{"rate": "200", "p99": "100ms", "duration": "5m"}}
+	if _, err := newPlan(request); err != nil {
+		t.Error(err)
+	}
+}

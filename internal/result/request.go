@@ -64,6 +64,9 @@ func (r Invocation) AddsCases() bool { return r.Command == "advise" }
 // Diagnoses reports whether the runs examine each service, and measure nothing that is ranked.
 func (r Invocation) Diagnoses() bool { return r.Command == "why" }
 
+// Searches reports whether the runs choose their own loads, which then do not count towards the timeout.
+func (r Invocation) Searches() bool { return r.AddsCases() || r.Diagnoses() }
+
 // TypedCommands reports whether Args are the user's own command lines, and not names of workloads.
 func (r Invocation) TypedCommands() bool { return r.Command == "exec" }
 
