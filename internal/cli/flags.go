@@ -78,7 +78,7 @@ func (o *options) addInstallFlags(command *cobra.Command) {
 // addRuntimeFlags adds the flags of the commands that run the built-in contenders.
 func (o *options) addRuntimeFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.BoolVar(&o.request.Full, "full", false, "use the published sizes, not the quick ones")
+	flags.BoolVar(&o.request.Full, "full", false, "use the larger sizes of the full suite, not the quick ones")
 	flags.StringVar(&o.request.Warm, "warm", "", "do the work `N` times untimed in each process first, or with auto until its time levels off")
 	o.addInstallFlags(command)
 }

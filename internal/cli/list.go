@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"concbench/internal/lists"
 	"concbench/internal/plan"
 	"concbench/internal/report/document"
 	"concbench/internal/report/render"
@@ -30,15 +31,12 @@ func listCommand(console *console) *cobra.Command {
 }
 
 func summarizeWorkload(page *render.Page, w *workload.Workload) {
-	quickSizes := plan.QuickSizes(w)
-	var quick, published []string
-	for _, param := range w.Params {
-		quick = append(quick, param.Name+"="+strings.Join(quickSizes[param.Name], ","))
-		published = append(published, param.Name+"="+param.Defaults)
+	words := func(sizes map[string][]string) string {
+		return strings.Join(lists.Map(w.ParamNames(), func(name string) string { return name + "=" + strings.Join(sizes[name], ",") }), " ")
 	}
 	page.Paragraph(document.Strong, "", w.Name+": "+w.Summary)
-	page.Paragraph(document.Plain, "  quick       ", strings.Join(quick, " "))
-	page.Paragraph(document.Plain, "  --full      ", strings.Join(published, " "))
+	page.Paragraph(document.Plain, "  quick       ", words(plan.QuickSizes(w)))
+	page.Paragraph(document.Plain, "  --full      ", words(plan.FullSizes(w)))
 	plain, extra := plan.SplitContenders(w)
 	page.Paragraph(document.Plain, "  contenders  ", strings.Join(plain, " "))
 	if len(extra) > 0 {

@@ -48,7 +48,7 @@ func showCommand(console *console) *cobra.Command {
 		},
 	}
 	command.Flags().StringArrayVar(&request.Set, "set", nil, "give a parameter a value in the command: `NAME=V`")
-	command.Flags().BoolVar(&request.Full, "full", false, "use the published sizes, not the quick ones")
+	command.Flags().BoolVar(&request.Full, "full", false, "use the larger sizes of the full suite, not the quick ones")
 	addRuntimeFlag(command, &request.Runtimes)
 	return command
 }

@@ -72,7 +72,16 @@ func (s sweep) with(table map[string]any) sweep {
 
 // QuickSizes returns the values that a run without --full gives a workload's parameters, by name.
 func QuickSizes(w *workload.Workload) map[string][]string {
-	if experiments := slices.Concat(quickSuite().About(w), expfile.Builtin(suites.Named).About(w)); len(experiments) > 0 {
+	return firstSizes(w, slices.Concat(quickSuite().About(w), expfile.Builtin(suites.Named).About(w)))
+}
+
+// FullSizes is QuickSizes for a run with --full.
+func FullSizes(w *workload.Workload) map[string][]string {
+	return firstSizes(w, expfile.Builtin(suites.Full).About(w))
+}
+
+func firstSizes(w *workload.Workload, experiments []expfile.Experiment) map[string][]string {
+	if len(experiments) > 0 {
 		return sweepOf(w).with(experiments[0].Set)
 	}
 	return sweepOf(w)
