@@ -9,8 +9,11 @@ type Event struct {
 	Rate float64
 }
 
-// LeastBaseline is the shortest stretch before the first event that shows what is normal. It may reach into the warm-up.
-const LeastBaseline = time.Second
+// LeastBaseline returns the shortest stretch before the first event that shows what is normal at a rate. It may reach into the warm-up.
+func LeastBaseline(rate float64) time.Duration {
+	const requests, shortest, longest = 200, 1, 10
+	return time.Duration(min(max(requests/rate, shortest), longest) * float64(time.Second))
+}
 
 // Baseline returns that stretch, from the start of the warm-up. Without events it is the whole measured period.
 func (s Schedule) Baseline() (from, to time.Duration) {
@@ -18,7 +21,7 @@ func (s Schedule) Baseline() (from, to time.Duration) {
 		return s.Warmup, s.Warmup + s.Duration
 	}
 	to = s.Warmup + s.Events[0].At
-	return max(0, min(s.Warmup, to-LeastBaseline)), to
+	return max(0, min(s.Warmup, to-LeastBaseline(s.Rate))), to
 }
 
 // Stretched returns how long the measured period's requests would take to come if no event multiplied the rate.

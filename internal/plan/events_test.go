@@ -28,13 +28,14 @@ const anEvent = "[[events]]\nat = '5s'\nfor = '3s'\n"
 func TestABadEventIsRefusedAtItsLine(t *testing.T) {
 	const claim = anEvent + "rate = '2x'\n[[claims]]\nid = 'a'\nof = { workload = 'serve', contender = 'mine/api' }\nmax = 1\n"
 	for text, want := range map[string]string{
-		anEvent + "helper = 'price'\npause = true":                            `line 16: unknown helper "price"`,
-		anEvent + "helper = 'cache'\nwait = '1s'":                             "line 17: only a mock can be given a wait",
-		anEvent + "helper = 'cache'\nstatus = 503":                            "line 17: only a mock can be given a status",
-		anEvent + "helper = 'idle'\nstatus = 503":                             "line 16: no service needs the helper idle",
-		anEvent + "helper = 'prices'\nstatus = 99":                            "line 17: a mock cannot answer with the status 99",
-		anEvent + "helper = 'prices'\nwait = '10ms'":                          "line 17: wait: helper prices always takes 20ms",
-		anEvent + "helper = 'prices'\npause = true\nwait = '1s'":              "line 17: a paused helper answers nothing",
+		anEvent + "helper = 'price'\npause = true":               `line 16: unknown helper "price"`,
+		anEvent + "helper = 'cache'\nwait = '1s'":                "line 17: only a mock can be given a wait",
+		anEvent + "helper = 'cache'\nstatus = 503":               "line 17: only a mock can be given a status",
+		anEvent + "helper = 'idle'\nstatus = 503":                "line 16: no service needs the helper idle",
+		anEvent + "helper = 'prices'\nstatus = 99":               "line 17: a mock cannot answer with the status 99",
+		anEvent + "helper = 'prices'\nwait = '10ms'":             "line 17: wait: helper prices always takes 20ms",
+		anEvent + "helper = 'prices'\npause = true\nwait = '1s'": "line 17: a paused helper answers nothing",
+		anEvent + "helper = 'box'\npause = true\n[helpers.box]\ncommand = './box'\ncontainer = true\n[services.'mine/b']\ncommand = './b'\nneeds = 'box'": "line 16: helper box runs in a container",
 		anEvent + "helper = 'prices'\nrate = '2x'":                            "line 17: an event changes the rate or a helper",
 		anEvent + "helper = 'prices'":                                         "line 13: the event needs a helper with",
 		anEvent + "rate = 300":                                                "line 16: the rate of an event is a multiple",

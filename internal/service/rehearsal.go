@@ -61,7 +61,8 @@ func (s *sender) rehearse(ctx context.Context, d Demand) (*period, error) {
 		return s.send(ctx, d)
 	}
 	d.Events, d.Connections, d.Kinds = LoadEvents(s.server.Events), mostWaiting, slices.Clone(d.Kinds)
-	d.Warmup += max(0, load.LeastBaseline-d.Events[0].At)
+	added := max(0, load.LeastBaseline(d.Rate)-d.Events[0].At)
+	d.Warmup += added
 	var patience time.Duration
 	for i, kind := range d.Kinds {
 		if d.Kinds[i].Timeout = cmp.Or(kind.Timeout, s.server.UserTimeout, max(UsualPatience, d.Timeout)); !kind.Login {
@@ -69,7 +70,7 @@ func (s *sender) rehearse(ctx context.Context, d Demand) (*period, error) {
 		}
 	}
 	d.Timeout = max(d.Timeout, patience)
-	s.Process.Extend(load.LeastBaseline + patience)
+	s.Process.Extend(added + patience)
 
 	r := &rehearsal{Log: impact.Log{Schedule: d.Schedule}, events: s.server.Events, helpers: s.Helpers, mocks: s.mocks(), over: make(chan struct{})}
 	for _, name := range slices.Sorted(maps.Keys(r.mocks)) {

@@ -85,7 +85,7 @@ func overloadOf(lender *Workload) *Workload {
 }
 
 func overloadEvents(s Setup) []result.Event {
-	stall := result.Event{At: load.LeastBaseline.Seconds(), For: s.Number("stall"), Helper: service.Upstream, Wait: s.Number("stall")}
+	stall := result.Event{At: 1, For: s.Number("stall"), Helper: service.Upstream, Wait: s.Number("stall")}
 	return []result.Event{stall, {At: stall.End() + s.Number("watch"), For: burstLength, Rate: s.Number("burst")}}
 }
 

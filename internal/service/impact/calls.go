@@ -54,12 +54,11 @@ func (l Log) span(samples []Sample) (calls float64, endings []load.Ending) {
 
 // callsTo sets a mock's calls for the requests that were due until a recovery against those that the same requests made before the first event.
 func (l Log) callsTo(m Mock, w Window, recovered time.Duration, normals []normal) result.MockCalls {
-	all := func(load.Ending) bool { return true }
 	baselineFrom, baselineTo := l.Schedule.Baseline()
 	// The last sample of the baseline is already in the event.
 	baseline := m.between(baselineFrom, baselineTo)
 	usual, before := l.span(baseline[:max(1, len(baseline)-1)])
-	scale := usual / max(1, m.weight(before, all))
+	scale := usual / max(1, m.weight(before, anyEnding))
 
 	// Those requests may call, and call again, until they end. The usual calls of the ones that come meanwhile are taken off.
 	ended := recovered
@@ -69,13 +68,15 @@ func (l Log) callsTo(m Mock, w Window, recovered time.Duration, normals []normal
 	samples := m.between(w.Start, min(ended, w.Until))
 	calls, spanned := l.span(samples)
 	endings := dueIn(spanned, 0, recovered)
-	calls = max(0, calls-scale*m.weight(spanned[len(endings):], all))
+	afterwards := l.surplus(m, m.between(samples[len(samples)-1].At, w.Until), scale)
+	calls = max(0, calls-scale*m.weight(spanned[len(endings):], anyEnding)) + afterwards
 	figures := result.MockCalls{Helper: m.Name, Calls: math.Round(calls)}
 	for _, s := range samples {
 		figures.MostAtOnce = max(figures.MostAtOnce, float64(s.InFlight))
 	}
-	if expected := scale * m.weight(endings, all); expected > 0 {
-		figures.Multiplied = math.Round(10*calls/expected) / 10
+	if expected := scale * m.weight(endings, anyEnding); expected > 0 {
+		const least = 0.01 // A zero stands for a mock that had no calls before.
+		figures.Multiplied = max(least, math.Round(10*calls/expected)/10)
 	}
 	// A call does not say whom it is for. So each user is given the usual calls while they last: first those who were
 	// answered, then those who left, then those with an error, who may have been shed. All who fared badly share the rest.
@@ -86,14 +87,39 @@ func (l Log) callsTo(m Mock, w Window, recovered time.Duration, normals []normal
 		spare := max(0, calls-usualOf(load.Answered))
 		troubled := scale * m.weight(endings, func(e load.Ending) bool { return failed(e) || took(e) > normals[e.Kind].slow })
 		figures.Wasted = math.Round(min(spare, left) + max(0, spare-left-usualOf(load.Erred))*left/troubled)
-		figures.Late = min(figures.Wasted, math.Round(m.late(samples, spanned, scale)))
+		figures.Late = min(figures.Wasted, math.Round(m.late(samples, spanned, scale)+afterwards*left/troubled))
 	}
 	return figures
 }
 
+// surplus returns the calls over the usual ones, in the stretch of some samples that has the most, if those are more than chance gives.
+// A server whose own timeout is longer than its users' makes its retries when none of them is left.
+func (l Log) surplus(m Mock, samples []Sample, scale float64) float64 {
+	const tolerated, sure, fewest = 0.25, 3, 5
+	type stretch struct{ calls, usual float64 }
+	excess := func(s stretch) float64 { return s.calls - (1+tolerated)*s.usual }
+	var now, most stretch
+	for i := range len(samples) - 1 {
+		calls, endings := l.span(samples[i : i+2])
+		now.calls, now.usual = now.calls+calls, now.usual+scale*m.weight(endings, anyEnding)
+		if excess(now) <= 0 {
+			now = stretch{}
+		} else if excess(now) > excess(most) {
+			most = now
+		}
+	}
+	// The calls of a request come together, so chance is in units of those.
+	if excess(most) < fewest*max(1, scale*slices.Max(append([]float64{1}, m.ByKind...)))+sure*math.Sqrt(most.usual) {
+		return 0
+	}
+	return most.calls - most.usual
+}
+
+func anyEnding(load.Ending) bool { return true }
+
 // late returns the fewest calls that can have begun when their user had left. A call goes to a user who still waits and
 // lacks the usual calls, first to the one who ends soonest. Only if there is none does it go to one who left without them.
-// A retry looks like a first call, so those for users who had left mostly go uncounted.
+// A retry looks like a first call, so those made while other users still wait mostly go uncounted.
 func (m Mock) late(samples []Sample, endings []load.Ending, scale float64) (late float64) {
 	type user struct {
 		load.Ending
@@ -104,7 +130,7 @@ func (m Mock) late(samples []Sample, endings []load.Ending, scale float64) (late
 	for i, before := range samples[:len(samples)-1] {
 		now := samples[i+1]
 		for ; len(endings) > 0 && endings[0].Due < now.At; endings = endings[1:] {
-			waiting = append(waiting, user{endings[0], scale * m.weight(endings[:1], func(load.Ending) bool { return true })})
+			waiting = append(waiting, user{endings[0], scale * m.weight(endings[:1], anyEnding)})
 		}
 		slices.SortFunc(waiting, func(a, b user) int { return cmp.Compare(a.At, b.At) })
 		calls := float64(now.Calls - before.Calls)

@@ -50,8 +50,9 @@ func (l Log) Baseline() []load.Ending {
 func (l Log) Impacts() []result.Impact {
 	normals, windows := make([]normal, len(l.Kinds)), Windows(l.Schedule)
 	// The few requests that each kind of a large mix had before cannot show that errors are rare. All together can.
-	overall := normal{symptoms: []symptom{failing(l.Baseline())}}
-	for kind, before := range l.byKind(l.Baseline()) {
+	baseline := l.Baseline()
+	overall := normal{symptoms: []symptom{failing(baseline)}}
+	for kind, before := range l.byKind(baseline) {
 		normals[kind] = newNormal(before, l.Kinds[kind].Takes)
 	}
 	for i, e := range l.Endings {

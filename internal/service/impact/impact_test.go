@@ -108,6 +108,17 @@ func TestWhatStaysWorseAfterAnEventIsNoRecovery(t *testing.T) {
 	}
 }
 
+func TestErrorsThatGoOnAreNoRecoveryAtALowRate(t *testing.T) {
+	for _, rate := range []float64{3, 20} {
+		got := logOf(scheduleOf(load.Even, rate, 30*second, load.Event{For: second}), second, func(r load.Arrival) (time.Duration, bool) {
+			return 20 * ms, r.Due >= second && r.ID%10 == 9
+		}).Impacts()[0]
+		if got.RecoveredAfter != nil && *got.RecoveredAfter < 20 {
+			t.Errorf("at %g a second, one in ten still fails, and it recovered after %g s", rate, *got.RecoveredAfter)
+		}
+	}
+}
+
 func TestEachEventAndEachRequestHasItsOwnFigures(t *testing.T) {
 	later := load.Event{At: 12 * second, For: second}
 	impacts := logOf(scheduleOf(load.Even, 100, 20*second, outage, later), 5*second, func(r load.Arrival) (time.Duration, bool) {
@@ -239,6 +250,15 @@ func TestCallsAreSetAgainstThoseOfTheSameRequestsBeforeTheEvent(t *testing.T) {
 			}
 			return 20 * ms, false
 		}, 2, func(float64) float64 { return 0 }},
+		"it tries again when all its users have left": {func(r load.Arrival) (time.Duration, bool) {
+			if r.Kind == 0 && during(r.Due) {
+				calls, late = append(calls, r.Due, r.Due+7*second), late+1
+				return 8 * second, false
+			} else if r.Kind == 0 {
+				calls = append(calls, r.Due)
+			}
+			return 20 * ms, false
+		}, 2, func(left float64) float64 { return 2 * left }},
 		"it sheds two in three": {func(r load.Arrival) (time.Duration, bool) {
 			if r.Kind == 1 || during(r.Due) && r.ID%3 > 0 {
 				return ms, r.Kind == 0
@@ -252,18 +272,40 @@ func TestCallsAreSetAgainstThoseOfTheSameRequestsBeforeTheEvent(t *testing.T) {
 	} {
 		calls, late = nil, 0
 		log := logOf(scheduleOf(load.Even, 100, 20*second, outage), timeout, c.serve)
-		mock := Mock{Name: "prices", ByKind: []float64{5, 0}}
-		slices.Sort(calls)
-		for at := time.Duration(0); at < 22*second; at += 20 * ms {
-			sofar, _ := slices.BinarySearch(calls, at)
-			mock.Samples = append(mock.Samples, Sample{At: at, Calls: sofar})
-		}
-		log.Mocks = []Mock{mock}
+		log.Mocks = mockOf(calls)
 		left := float64(count(log.Endings, func(e load.Ending) bool { return e.Kind == 0 && e.Fate == load.Left }))
 		if got, want := log.Impacts()[0].Calls[0], c.wasted(left); math.Abs(got.Multiplied-c.multiplied) > 0.11 || math.Abs(got.Wasted-want) > max(4, want/10) {
 			t.Errorf("%s: got %+v, with %g truly wasted", name, got, want)
 		} else if late > 0 && got.Late < 0.75*late || got.Late > late+4 {
 			t.Errorf("%s: got %+v, with %g truly late", name, got, late)
+		}
+	}
+}
+
+func mockOf(calls []time.Duration) []Mock {
+	mock := Mock{Name: "prices", ByKind: []float64{5, 0}}
+	slices.Sort(calls)
+	for at := time.Duration(0); at < 22*second; at += 20 * ms {
+		sofar, _ := slices.BinarySearch(calls, at)
+		mock.Samples = append(mock.Samples, Sample{At: at, Calls: sofar})
+	}
+	return []Mock{mock}
+}
+
+func TestCallsThatComeByChanceAreNoRetries(t *testing.T) {
+	for seed := range 100 {
+		var calls []time.Duration
+		random, s := rand.New(rand.NewPCG(uint64(seed), 0)), scheduleOf(load.Poisson, 100, 20*second, outage)
+		s.Seed = int64(seed)
+		log := logOf(s, second, func(r load.Arrival) (time.Duration, bool) {
+			if r.Kind == 0 && random.IntN(2) == 0 { // a miss in a cache
+				calls = append(calls, r.Due+5*ms, r.Due+30*ms, r.Due+55*ms)
+			}
+			return 80 * ms, during(r.Due)
+		})
+		log.Mocks = mockOf(calls)
+		if got := log.Impacts()[0].Calls[0]; got.Multiplied > 1.4 {
+			t.Errorf("seed %d gave %+v", seed, got)
 		}
 	}
 }

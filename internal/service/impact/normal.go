@@ -48,7 +48,15 @@ func newSymptom(before []load.Ending, shows func(load.Ending) bool, margin, byCh
 	return symptom{shows, min(most, 2*usual+margin), byChance}
 }
 
-func failing(before []load.Ending) symptom { return newSymptom(before, failed, 0.01, 0) }
+// failing tolerates few errors however short the baseline, since a server that had over 1% before the first event gets no impacts.
+func failing(before []load.Ending) symptom {
+	const mostIfNone = 0.02
+	s := newSymptom(before, failed, 0.01, 0)
+	if count(before, failed) == 0 {
+		s.tolerated = min(s.tolerated, mostIfNone)
+	}
+	return s
+}
 
 // differs reports whether the requests show any symptom more often than is tolerated.
 func (n normal) differs(endings []load.Ending) bool {
