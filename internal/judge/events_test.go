@@ -107,6 +107,10 @@ func TestTheGateHoldsTheRecovery(t *testing.T) {
 	of := func(recoveries ...float64) judge.Report {
 		return rehearsed(stall, stalledRuns(0.01, 300, recoveries...))
 	}
+	missed := stalledRuns(0.01, 300, 0, 0, 0)
+	for _, run := range missed {
+		run.Impacts[0].Unreached, run.Impacts[0].Affected = true, false
+	}
 	for name, c := range map[string]struct {
 		old, new judge.Report
 		want     compare.Gate
@@ -117,6 +121,7 @@ func TestTheGateHoldsTheRecovery(t *testing.T) {
 		"no longer at once":   {of(0, 0, 0), of(3, 3.1, 3), compare.Fails},
 		"no longer at all":    {of(3, 3.1, 3), of(3, never, 3), compare.Fails},
 		"at last":             {of(never, never, never), of(3, 3.1, 3), compare.Passes},
+		"no longer reached":   {of(3, 3.1, 3), rehearsed(stall, missed), compare.CannotTell},
 		"under another event": {of(3, 3.1, 3), rehearsed(result.Event{At: 5, For: 1, Rate: 2}, stalledRuns(0.01, 300, 0, 0, 0)), compare.CannotTell},
 	} {
 		if got := compare.Files(c.old, c.new, compare.Rules{Drift: 0.1, FailOver: new(0.1)}); got.Gate() != c.want {
@@ -165,6 +170,21 @@ func TestAClaimIsNotKeptByTheCalmRestOfARunOrByAnEventThatMissed(t *testing.T) {
 		said := wording.ServiceVerdict(row)
 		if j := claims.Judge(r.File, []result.Claim{claim})[0]; j.Verdict != c.want || strings.Contains(said, "no call to prices") != c.unreached {
 			t.Errorf("%s: the claim %s: %s. %s", name, j.Verdict, wording.ClaimReason(j), said)
+		}
+	}
+}
+
+func TestNoClaimHoldsOfARequestThatWasNotSentOrOfCallsWithNoUsualNumber(t *testing.T) {
+	runs := stalledRuns(0, 300, 1, 1, 1)
+	for _, run := range runs {
+		run.Impacts[0].ByRequest[1].Requests, run.Impacts[0].Calls[0].Multiplied = 0, 0
+	}
+	r := rehearsed(stall, runs)
+	row := r.Rows()[0]
+	for _, claim := range []result.Claim{{Metric: served.P99, Request: "local"}, {Metric: served.CallsMultiplied, Event: 1}} {
+		claim.Max, claim.Of = new(1.5), []result.Selector{{Workload: row.Workload, Params: row.Params, Cores: row.Cores, Contender: row.Contender}}
+		if j := claims.Judge(r.File, []result.Claim{claim})[0]; j.Verdict != claims.Untestable {
+			t.Errorf("that on %s %s: %s", claim.Metric, j.Verdict, wording.ClaimReason(j))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -180,7 +181,7 @@ func eventRun(runs []result.Run) result.Run {
 		}
 	}
 	return slices.SortedStableFunc(slices.Values(runs), func(a, b result.Run) int {
-		return int(1000 * (a.Metrics[served.RecoveredAfter] - b.Metrics[served.RecoveredAfter]))
+		return cmp.Compare(a.Metrics[served.RecoveredAfter], b.Metrics[served.RecoveredAfter])
 	})[len(runs)/2]
 }
 

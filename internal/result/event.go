@@ -61,7 +61,7 @@ type MockCalls struct {
 	Calls  float64 `json:"calls"`
 	// MostAtOnce is the most that it held together.
 	MostAtOnce float64 `json:"most_at_once"`
-	// Multiplied is their number over what the same requests would have made before the first event.
+	// Multiplied is their number over what the same requests would have made before the first event, or 0 if that is none.
 	Multiplied float64 `json:"multiplied"`
 	// Wasted estimates those for users who left without a reply.
 	Wasted float64 `json:"wasted"`

@@ -36,6 +36,7 @@ const (
 	CaseNotOK
 	MetricUnjudged // the metric is among the row's Unjudged
 	EventMissed    // the server made no call to the helper, named in Term, of an event
+	RequestUnsent  // no request of the claim's name was sent in an event
 	NoCase
 	SameCase // a case is compared only with itself
 	UnlikeMachines

@@ -2,6 +2,7 @@ package claims
 
 import (
 	"slices"
+	"strings"
 
 	"concbench/internal/judge/analysis"
 	"concbench/internal/result"
@@ -17,12 +18,17 @@ func narrowed(claim result.Claim, row analysis.Row) analysis.Row {
 	return row.Narrowed(claim.Event, claim.Request)
 }
 
-// doubtIfEventMissed keeps a claim from holding through an event that did not reach the server.
+// doubtIfEventMissed keeps a claim from holding through an event that did not reach the server, or in which its request was not sent.
 func (j *Judgement) doubtIfEventMissed(of []analysis.Row) {
+	unsent := func(n result.NamedEffect) bool { return strings.EqualFold(n.Name, j.Request) && n.Requests == 0 }
 	for _, row := range of {
 		for i, impact := range row.Impacts() {
-			if j.Verdict == Holds && impact.Unreached && (j.Event == 0 || j.Event == i+1) && slices.Contains(served.EventFigures, j.Metric) {
+			switch {
+			case j.Verdict != Holds || j.Event != 0 && j.Event != i+1 || !slices.Contains(served.EventFigures, j.Metric):
+			case impact.Unreached:
 				j.Verdict, j.Basis, j.Row, j.Term = Untestable, EventMissed, row, impact.Helper
+			case slices.ContainsFunc(impact.ByRequest, unsent):
+				j.Verdict, j.Basis, j.Row = Untestable, RequestUnsent, row
 			}
 		}
 	}

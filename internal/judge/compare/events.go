@@ -53,6 +53,10 @@ func (r Rules) judgeEvents(change *Change) {
 		change.Verdict, change.Basis, change.Unjudged = Undecided, OtherEvents, true
 		return
 	}
+	if anyEvent(before, after, func(was, is analysis.Impact) bool { return is.Unreached && !is.Affected && !was.Unreached }) {
+		change.Verdict, change.Basis, change.Unjudged = Undecided, EventMissed, true
+		return
+	}
 	held := r.Metrics
 	if len(held) == 0 {
 		held = []string{served.RecoveredAfter, served.Errors, served.P99, result.Memory}
@@ -66,8 +70,9 @@ func (r Rules) judgeEvents(change *Change) {
 			}
 		}
 	}
+	recoveredLess := anyEvent(before, after, func(was, is analysis.Impact) bool { return was.Unrecovered == 0 && is.Unrecovered > 0 })
 	// Other load can keep a server from recovering, so a disturbed one is left undecided.
-	switch broke := after.FellBehind && !before.FellBehind || recoveredLess(before, after); {
+	switch broke := after.FellBehind && !before.FellBehind || recoveredLess; {
 	case broke && (after.Disturbed || len(after.Unjudged) > 0):
 		change.Verdict, change.Basis, change.Unjudged = moreSerious(change.Verdict, Undecided), UnrecoveredUnderLoad, true
 	case broke:
@@ -79,11 +84,11 @@ func (r Rules) judgeEvents(change *Change) {
 	}
 }
 
-// recoveredLess reports whether there is an event from which a server always recovered, and no longer does.
-func recoveredLess(before, after analysis.Row) bool {
+// anyEvent reports whether there is an event whose old and new impacts pass a test.
+func anyEvent(before, after analysis.Row, test func(was, is analysis.Impact) bool) bool {
 	old := before.Impacts()
 	for i, impact := range after.Impacts() {
-		if len(old) > 0 && old[i].Unrecovered == 0 && impact.Unrecovered > 0 {
+		if len(old) > 0 && test(old[i], impact) {
 			return true
 		}
 	}

@@ -60,6 +60,7 @@ const (
 	MayMissTarget                  // it met the target, and now neither meets it nor is shown to miss it
 	NotSteady                      // it had a steady capacity, and now gets worse the longer it runs
 	OtherEvents                    // its load has different events in the two files
+	EventMissed                    // an event reached the server, and no longer does
 	Unrecovered                    // a server recovered from an event, and no longer does
 	UnrecoveredUnderLoad           // so it did, but other load or the harness disturbed it
 )

@@ -63,6 +63,8 @@ func ClaimReason(j claims.Judgement) string {
 		return fmt.Sprintf("the %s of %s is not judged: %s", j.Metric, row.Contender, Unranked(row))
 	case claims.EventMissed:
 		return fmt.Sprintf("%s made no call to %s during its event, so that tested nothing", row.Contender, j.Term)
+	case claims.RequestUnsent:
+		return fmt.Sprintf("%s was sent no request %s during the event, so that tested nothing. Raise its weight or the rate", row.Contender, j.Request)
 	case claims.NoCase:
 		return "it names no case"
 	case claims.SameCase:

@@ -42,6 +42,8 @@ func ChangeReason(rules compare.Rules, change compare.Change) string {
 			units.Whole(after.Total(served.Requests)), units.Whole(before.Total(served.Errors)), units.Whole(before.Total(served.Requests)))
 	case compare.OtherEvents:
 		return "its events differ in the two files, so its figures do not compare"
+	case compare.EventMissed:
+		return "it no longer calls the helper of an event, so its figures do not compare"
 	case compare.Unrecovered:
 		return "recovered from an event, and no longer does"
 	case compare.UnrecoveredUnderLoad:

@@ -124,15 +124,15 @@ func eventsFinding(t analysis.Table) string {
 	for i, event := range t.Rows[0].Events {
 		var lines []line
 		for _, row := range t.Rows {
-			if impacts := row.Impacts(); len(impacts) > i && len(row.Unjudged) == 0 {
+			if impacts := row.Impacts(); len(impacts) > i && len(row.Unjudged) == 0 && (!impacts[i].Unreached || impacts[i].Affected) {
 				lines = append(lines, line{row.Contender, impacts[i]})
 			}
 		}
 		if len(lines) == 0 {
-			return "No event was judged"
+			continue
 		}
 		named := func(some []line) string {
-			if len(some) == len(lines) && len(lines) > 1 {
+			if len(some) == len(t.Rows) && len(some) > 1 {
 				return "every row"
 			}
 			return units.List(lists.Map(some, func(l line) string { return l.name }))
@@ -151,10 +151,10 @@ func eventsFinding(t analysis.Table) string {
 		}
 		recovered, subject := lists.Filter(lines, func(l line) bool { return l.Unrecovered == 0 }), "recovery takes "
 		if down := lists.Filter(lines, func(l line) bool { return l.Unrecovered > 0 }); len(down) > 0 {
-			clauses, subject = append(clauses, fmt.Sprintf("%s did not settle back to normal in %g s", named(down), down[0].Watched)), "for the rest, recovery takes "
+			clauses, subject = append(clauses, fmt.Sprintf("%s failed to settle back to normal in %g s", named(down), down[0].Watched)), "for the rest, recovery takes "
 		}
 		if len(recovered) > 0 {
-			slowest := slices.MaxFunc(recovered, func(a, b line) int { return int(1000 * (*a.RecoveredAfter - *b.RecoveredAfter)) })
+			slowest := slices.MaxFunc(recovered, func(a, b line) int { return cmp.Compare(*a.RecoveredAfter, *b.RecoveredAfter) })
 			if *slowest.RecoveredAfter == 0 {
 				clauses = append(clauses, subject+"no time")
 			} else {
@@ -163,5 +163,5 @@ func eventsFinding(t analysis.Table) string {
 		}
 		sentences = append(sentences, "When "+Event(event)+", "+strings.Join(clauses, "; "))
 	}
-	return strings.Join(sentences, ". ")
+	return cmp.Or(strings.Join(sentences, ". "), "No event was judged")
 }

@@ -73,10 +73,12 @@ func Figures(impacts []result.Impact, request string) map[string]float64 {
 			note(result.Threads, impact.Threads)
 		}
 		for _, calls := range impact.Calls {
-			note(CallsMultiplied, calls.Multiplied)
-			note(CallsWasted, calls.Wasted)
-			note(CallsLate, calls.Late)
-			note(CallsAtOnce, calls.MostAtOnce)
+			// The other figures rest on the usual calls, and a fallback has none.
+			if note(CallsAtOnce, calls.MostAtOnce); calls.Multiplied > 0 {
+				note(CallsMultiplied, calls.Multiplied)
+				note(CallsWasted, calls.Wasted)
+				note(CallsLate, calls.Late)
+			}
 		}
 	}
 	for _, name := range unknown {
