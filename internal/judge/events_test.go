@@ -154,6 +154,17 @@ func TestTheGateSeesALossBehindAWorseEventOrRequest(t *testing.T) {
 	}
 }
 
+func TestAnEventThatIsNoLongerReachedHidesNoLossInAnother(t *testing.T) {
+	now := twoStalls(0, 7, 0.002)
+	for _, run := range now.Rows()[0].Runs {
+		run.Impacts[0].Unreached, run.Impacts[0].Affected = true, false
+	}
+	got := compare.Files(twoStalls(8, 0, 0.002), now, compare.Rules{Drift: 0.1, FailOver: new(0.1)})
+	if got.Gate() != compare.Fails || got.Changes[0].Basis != compare.EventMissed {
+		t.Errorf("the gate %s, by %+v", got.Gate(), got.Changes[0].Measures)
+	}
+}
+
 func TestAClaimIsNotKeptByTheCalmRestOfARunOrByAnEventThatMissed(t *testing.T) {
 	for name, c := range map[string]struct {
 		p99       float64

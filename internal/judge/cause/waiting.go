@@ -20,7 +20,9 @@ func (v evidence) waitingCauses() []Cause {
 	inHand, open := v.inside.mean(anything), max(v.inside.open, 1)
 	queue := max(0, min(inHand, v.inside.open)-v.throughput*v.mean(latencyAlone))
 	connections, connectionsFull := v.fullConnections(v.Seen.Peers)
-	queried, _ := v.fullConnections(v.queriedPeers())
+	// A wait inside a database's driver can be for any peer but a mock.
+	stores := lists.Filter(v.Seen.Peers, func(p result.Peer) bool { return !v.helper(p.Name).Mock })
+	queried, queriedFull := v.fullConnections(stores)
 
 	// Those that wait for a lock may be few, and hold the threads that the rest wait for.
 	if explains(locked, queue) || explains(locked, inHand-pool) && locked >= 1 {
@@ -34,7 +36,7 @@ func (v evidence) waitingCauses() []Cause {
 	switch threads, threadsFull := v.fullThreads(); {
 	case len(causes) > 0 && causes[0].Helper != "":
 		return causes
-	case explains(pool, queue) && queried.Helper != "" && v.inside.mean(waitsForConnection) > pool/2:
+	case explains(pool, queue) && queried.Helper != "" && (queriedFull || len(stores) == 1) && v.inside.mean(waitsForConnection) > pool/2:
 		queried.weight = 0.5 + pool/open/2
 		return append(causes, queried)
 	case explains(pool, queue) && !(threadsFull && threads.Count > pool):
@@ -104,14 +106,6 @@ func mostWaitFor(peer string) func(request) float64 {
 // inUse counts the connections to a peer that wait for a reply, or are held in a transaction.
 func (v evidence) inUse(peer result.Peer) float64 {
 	return peer.Awaited + v.connectionsOf(peer.Name).IdleInTransaction
-}
-
-// queriedPeers returns the peers that a wait inside a database's driver can be for.
-func (v evidence) queriedPeers() []result.Peer {
-	if databases := lists.Filter(v.Seen.Peers, func(p result.Peer) bool { return v.isDatabase(p.Name) }); len(databases) > 0 {
-		return databases
-	}
-	return lists.Filter(v.Seen.Peers, func(p result.Peer) bool { return !v.helper(p.Name).Mock })
 }
 
 // fullConnections reports whether all the connections to one of the peers were in use, and were fewer than the requests that wanted

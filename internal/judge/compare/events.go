@@ -28,6 +28,11 @@ func (p Part) Of(row analysis.Row, metric string) analysis.Row {
 	return row.Narrowed(p.Event, p.Request)
 }
 
+// among reports whether the part has the figure of one of some events.
+func (p Part) among(events []int, metric string) bool {
+	return slices.Contains(served.RequestFigures, metric) && slices.Contains(events, max(1, p.Event))
+}
+
 // partsOf returns those in which a metric is compared, so that the worst event or request cannot hide a loss in another.
 func partsOf(row analysis.Row, metric string) (parts []Part) {
 	impacts := row.Impacts()
@@ -53,30 +58,29 @@ func (r Rules) judgeEvents(change *Change) {
 		change.Verdict, change.Basis, change.Unjudged = Undecided, OtherEvents, true
 		return
 	}
-	if anyEvent(before, after, func(was, is analysis.Impact) bool { return is.Unreached && !is.Affected && !was.Unreached }) {
-		change.Verdict, change.Basis, change.Unjudged = Undecided, EventMissed, true
-		return
-	}
+	missedEvents := eventsWhere(before, after, func(was, is analysis.Impact) bool { return is.Unreached && !is.Affected && !was.Unreached })
 	held := r.Metrics
 	if len(held) == 0 {
 		held = []string{served.RecoveredAfter, served.Errors, served.P99, result.Memory}
 	}
 	for _, metric := range lists.AppendNew(slices.Clone(held), served.CallsMultiplied) {
 		for _, part := range partsOf(before, metric) {
-			if was, is := part.Of(before, metric), part.Of(after, metric); has(was, metric) {
+			if was, is := part.Of(before, metric), part.Of(after, metric); has(was, metric) && !part.among(missedEvents, metric) {
 				m := r.measureAboveFloor(w, metric, slices.Contains(held, metric), was, is)
 				m.Part, m.Old, m.New = part, figureOf(was, metric), figureOf(is, metric)
 				change.add(m)
 			}
 		}
 	}
-	recoveredLess := anyEvent(before, after, func(was, is analysis.Impact) bool { return was.Unrecovered == 0 && is.Unrecovered > 0 })
+	unrecovered := eventsWhere(before, after, func(was, is analysis.Impact) bool { return was.Unrecovered == 0 && is.Unrecovered > 0 })
 	// Other load can keep a server from recovering, so a disturbed one is left undecided.
-	switch broke := after.FellBehind && !before.FellBehind || recoveredLess; {
+	switch broke := after.FellBehind && !before.FellBehind || len(unrecovered) > 0; {
 	case broke && (after.Disturbed || len(after.Unjudged) > 0):
 		change.Verdict, change.Basis, change.Unjudged = moreSerious(change.Verdict, Undecided), UnrecoveredUnderLoad, true
 	case broke:
 		change.Verdict, change.Basis, change.Fails = Broke, Unrecovered, r.FailOver != nil
+	case len(missedEvents) > 0:
+		change.Verdict, change.Basis, change.Unjudged = moreSerious(change.Verdict, Undecided), EventMissed, true
 	case !slices.ContainsFunc(change.Measures, func(m Measure) bool { return m.Held }):
 		change.Verdict, change.Basis = Unmeasured, LacksMetrics
 	case after.RepliesDiffer(before):
@@ -84,15 +88,15 @@ func (r Rules) judgeEvents(change *Change) {
 	}
 }
 
-// anyEvent reports whether there is an event whose old and new impacts pass a test.
-func anyEvent(before, after analysis.Row, test func(was, is analysis.Impact) bool) bool {
+// eventsWhere returns the events, counted from 1, whose old and new impacts pass a test.
+func eventsWhere(before, after analysis.Row, test func(was, is analysis.Impact) bool) (events []int) {
 	old := before.Impacts()
 	for i, impact := range after.Impacts() {
 		if len(old) > 0 && test(old[i], impact) {
-			return true
+			events = append(events, i+1)
 		}
 	}
-	return false
+	return events
 }
 
 func (r Rules) measureAboveFloor(w result.Workload, metric string, held bool, before, after analysis.Row) Measure {

@@ -43,7 +43,7 @@ func ChangeReason(rules compare.Rules, change compare.Change) string {
 	case compare.OtherEvents:
 		return "its events differ in the two files, so its figures do not compare"
 	case compare.EventMissed:
-		return "it no longer calls the helper of an event, so its figures do not compare"
+		return "it no longer calls the helper of an event, so that event is not compared"
 	case compare.Unrecovered:
 		return "recovered from an event, and no longer does"
 	case compare.UnrecoveredUnderLoad:

@@ -81,8 +81,10 @@ func (h ownHelper) run(ctx context.Context, key string, spec measure.Spec) error
 
 func (h ownHelper) startProgram(ctx context.Context, earlier helper.Group) (helper.Running, error) {
 	port, release, err := helper.TakePort(h.Port)
-	if err != nil {
-		return nil, helper.Failure{Reason: fmt.Sprintf("did not start, because its port is not free (%v). End that program, or let the helper take {port}", err)}
+	if err != nil && h.Port != 0 {
+		return nil, helper.Failure{Reason: fmt.Sprintf("did not start, because %v. End that one, or let the helper take {port}", err)}
+	} else if err != nil {
+		return nil, err
 	}
 	defer release()
 	p, err := helper.NewProcess()

@@ -68,7 +68,10 @@ func (l Log) callsTo(m Mock, w Window, recovered time.Duration, normals []normal
 	samples := m.between(w.Start, min(ended, w.Until))
 	calls, spanned := l.span(samples)
 	endings := dueIn(spanned, 0, recovered)
-	afterwards := l.surplus(m, m.between(samples[len(samples)-1].At, w.Until), scale)
+	var afterwards float64
+	if calls > 0 && usual > 0 {
+		afterwards = l.surplus(m, m.between(samples[len(samples)-1].At, w.Until), scale, usual)
+	}
 	calls = max(0, calls-scale*m.weight(spanned[len(endings):], anyEnding)) + afterwards
 	figures := result.MockCalls{Helper: m.Name, Calls: math.Round(calls)}
 	for _, s := range samples {
@@ -94,8 +97,11 @@ func (l Log) callsTo(m Mock, w Window, recovered time.Duration, normals []normal
 
 // surplus returns the calls over the usual ones, in the stretch of some samples that has the most, if those are more than chance gives.
 // A server whose own timeout is longer than its users' makes its retries when none of them is left.
-func (l Log) surplus(m Mock, samples []Sample, scale float64) float64 {
+func (l Log) surplus(m Mock, samples []Sample, scale, baselineCalls float64) float64 {
 	const tolerated, sure, fewest = 0.25, 3, 5
+	// Retries come to an end, so a rate that is still higher at the end of the samples is the usual one.
+	lastCalls, lastEndings := l.span(samples[len(samples)*3/4:])
+	scale = max(scale, lastCalls/max(1, m.weight(lastEndings, anyEnding)))
 	type stretch struct{ calls, usual float64 }
 	excess := func(s stretch) float64 { return s.calls - (1+tolerated)*s.usual }
 	var now, most stretch
@@ -108,8 +114,9 @@ func (l Log) surplus(m Mock, samples []Sample, scale float64) float64 {
 			most = now
 		}
 	}
-	// The calls of a request come together, so chance is in units of those.
-	if excess(most) < fewest*max(1, scale*slices.Max(append([]float64{1}, m.ByKind...)))+sure*math.Sqrt(most.usual) {
+	// The calls of a request come together. Chance is in these calls, and in those of the baseline that gave the scale.
+	together := max(1, scale*slices.Max(append([]float64{1}, m.ByKind...)))
+	if excess(most) < fewest*together+sure*math.Sqrt(most.usual*(1+most.usual/baselineCalls)) {
 		return 0
 	}
 	return most.calls - most.usual

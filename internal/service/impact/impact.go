@@ -51,7 +51,7 @@ func (l Log) Impacts() []result.Impact {
 	normals, windows := make([]normal, len(l.Kinds)), Windows(l.Schedule)
 	// The few requests that each kind of a large mix had before cannot show that errors are rare. All together can.
 	baseline := l.Baseline()
-	overall := normal{symptoms: []symptom{failing(baseline)}}
+	overall := normal{symptoms: []symptom{failing(baseline, 0)}}
 	for kind, before := range l.byKind(baseline) {
 		normals[kind] = newNormal(before, l.Kinds[kind].Takes)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"concbench/internal/lists"
 	"concbench/internal/load"
 )
 
@@ -174,6 +175,17 @@ func TestErrorsThatGoOnAreNoRecoveryHoweverManyKindsShareThem(t *testing.T) {
 	}
 }
 
+func TestAStrayErrorOfARareRequestLeavesTheRecovery(t *testing.T) {
+	s := scheduleOf(load.Even, 100, 20*second, outage)
+	s.Kinds = slices.Repeat([]load.Kind{{Share: 0.05}}, 20)
+	got := logOf(s, second, func(r load.Arrival) (time.Duration, bool) {
+		return 20 * ms, during(r.Due) || r.ID%300 == 0 && r.Due > 12*second
+	}).Impacts()[0]
+	if got.RecoveredAfter == nil || *got.RecoveredAfter > 0 {
+		t.Errorf("got %+v", got.Effect)
+	}
+}
+
 func TestAStepThatIsNoLongerReachedHasNotRecovered(t *testing.T) {
 	log := logOf(scheduleOf(load.Even, 100, 12*second, outage), second, func(r load.Arrival) (time.Duration, bool) {
 		return 20 * ms, r.Kind == 1 && r.Due >= 5*second
@@ -298,14 +310,16 @@ func TestCallsThatComeByChanceAreNoRetries(t *testing.T) {
 		random, s := rand.New(rand.NewPCG(uint64(seed), 0)), scheduleOf(load.Poisson, 100, 20*second, outage)
 		s.Seed = int64(seed)
 		log := logOf(s, second, func(r load.Arrival) (time.Duration, bool) {
-			if r.Kind == 0 && random.IntN(2) == 0 { // a miss in a cache
-				calls = append(calls, r.Due+5*ms, r.Due+30*ms, r.Due+55*ms)
+			// It misses its cache, and by ill luck less often before the event.
+			if r.Kind == 0 && random.IntN(100) < map[bool]int{true: 15, false: 20}[r.Due < 5*second] {
+				calls = append(calls, r.Due+5*ms)
 			}
 			return 80 * ms, during(r.Due)
 		})
 		log.Mocks = mockOf(calls)
-		if got := log.Impacts()[0].Calls[0]; got.Multiplied > 1.4 {
-			t.Errorf("seed %d gave %+v", seed, got)
+		inEvent := len(lists.Filter(calls, during))
+		if got := log.Impacts()[0].Calls[0]; got.Calls > float64(inEvent+5) {
+			t.Errorf("seed %d gave %+v, of %d calls", seed, got, inEvent)
 		}
 	}
 }

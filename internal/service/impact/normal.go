@@ -8,6 +8,9 @@ import (
 	"concbench/internal/result/served"
 )
 
+// errorMargin is the share of requests that may fail, beyond twice the share that did before.
+const errorMargin = 0.01
+
 // A normal is how the requests of one kind fared before the first event.
 type normal struct {
 	// slow is the latency beyond which a request is no longer ordinary.
@@ -34,7 +37,9 @@ func newNormal(before []load.Ending, idle time.Duration) normal {
 	n := normal{slow: max(idle, percentile(answered, 0.9))*3/2 + 25*time.Millisecond}
 	verySlow := max(idle, percentile(answered, served.RankedShare))*2 + 500*time.Millisecond
 	n.symptoms = []symptom{
-		failing(before),
+		// A kind may have had few requests before, so a stray error of it counts for less than errors that go on.
+		newSymptom(before, failed, errorMargin, 0),
+		failing(before, 2),
 		newSymptom(before, func(e load.Ending) bool { return failed(e) || took(e) > verySlow }, 0.03, 0),
 		newSymptom(before, func(e load.Ending) bool { return failed(e) || took(e) > n.slow }, 0.15, 2),
 	}
@@ -49,9 +54,9 @@ func newSymptom(before []load.Ending, shows func(load.Ending) bool, margin, byCh
 }
 
 // failing tolerates few errors however short the baseline, since a server that had over 1% before the first event gets no impacts.
-func failing(before []load.Ending) symptom {
+func failing(before []load.Ending, byChance float64) symptom {
 	const mostIfNone = 0.02
-	s := newSymptom(before, failed, 0.01, 0)
+	s := newSymptom(before, failed, errorMargin, byChance)
 	if count(before, failed) == 0 {
 		s.tolerated = min(s.tolerated, mostIfNone)
 	}
