@@ -63,9 +63,20 @@ func TestAServiceHasRecoveredOnlyIfItDidInEveryRun(t *testing.T) {
 	} {
 		r := rehearsed(stall, c.runs)
 		row := r.Rows()[0]
-		claim := result.Claim{Metric: served.RecoveredAfter, Max: new(5.0), Of: []result.Selector{{Workload: row.Workload, Params: row.Params, Cores: row.Cores, Contender: row.Contender}}}
+		claim := result.Claim{Gate: true, Metric: served.RecoveredAfter, Max: new(5.0), Of: []result.Selector{{Workload: row.Workload, Params: row.Params, Cores: row.Cores, Contender: row.Contender}}}
 		if said, j := wording.ServiceVerdict(row), claims.Judge(r.File, []result.Claim{claim})[0]; !strings.Contains(said, want) || j.Verdict != c.verdict || row.Status != result.OK {
 			t.Errorf("%s The claim %s: %s", said, j.Verdict, wording.ClaimReason(j))
+		}
+	}
+}
+
+func TestAServerThatWasUnwellBeforeItsEventsRefutesNoPublishedClaim(t *testing.T) {
+	r := rehearsed(stall, fixture.ServiceRuns(figures{served.Overloaded: 1}, 2))
+	row := r.Rows()[0]
+	for _, claim := range []result.Claim{{Max: new(9.0)}, {Min: new(9.0)}} {
+		claim.Metric, claim.Event, claim.Of = result.Threads, 1, []result.Selector{{Workload: row.Workload, Params: row.Params, Cores: row.Cores, Contender: row.Contender}}
+		if j := claims.Judge(r.File, []result.Claim{claim})[0]; j.Verdict != claims.Untestable || !strings.Contains(wording.ClaimReason(j), "before the first event") {
+			t.Errorf("it %s: %s", j.Verdict, wording.ClaimReason(j))
 		}
 	}
 }

@@ -43,6 +43,17 @@ func TestAServerThatBrokeDownPassesNoBoundOnItsLatency(t *testing.T) {
 	}
 }
 
+func TestACollapseUnderOtherLoadFailsOnlyTheUsersOwnClaim(t *testing.T) {
+	b := analysistest.New(t)
+	of := server(b, "starved", 1, map[string]float64{served.P99: 2, served.Overloaded: 1, result.Wall: 1, result.OtherCPU: 1})
+	for gate, want := range map[bool]analysis.Verdict{true: claims.Fails, false: analysis.Undecided} {
+		got := claims.Judge(&b.File, []result.Claim{{Of: of, Metric: served.P99, Max: new(0.1), Gate: gate}})[0]
+		if got.Verdict != want || !strings.Contains(wording.ClaimReason(got), "other load") {
+			t.Errorf("it %s, want %s: %s", got.Verdict, want, wording.ClaimReason(got))
+		}
+	}
+}
+
 func TestARowUnrankedForTheHarnesssLatenessIsNamedIfItWasLowest(t *testing.T) {
 	b := analysistest.New(t)
 	server(b, "quick", 3, map[string]float64{served.P99: 0.011, served.Lateness: 0.003})

@@ -28,6 +28,14 @@ func (j *Judgement) failIfUnanswered(of []analysis.Row, w result.Workload) {
 	}
 }
 
+// doubtCollapseUnderLoad keeps other load, under which any server can give way, from refuting a published claim.
+// A claim of the user's still fails, since a gate must not pass a service that was seen to break.
+func (j *Judgement) doubtCollapseUnderLoad() {
+	if j.Verdict == Fails && j.Basis.IsCollapse() && j.Row.Disturbed && !j.Gate {
+		j.Verdict = analysis.Undecided
+	}
+}
+
 // addSlopeWarnings gives the rows the warnings of their tables, since a slope's warnings come from a whole sweep.
 func (e evaluator) addSlopeWarnings(rows []analysis.Row) {
 	for _, whole := range e.file.Section(rows[0].Workload).Rows() {

@@ -50,6 +50,9 @@ const (
 	BaselineAbsent
 )
 
+// IsCollapse reports whether a verdict rests on a server that gave way, and not on an interval.
+func (b Basis) IsCollapse() bool { return b >= BrokeDown && b <= AmongFailures }
+
 // A Judgement is a claim with its verdict.
 type Judgement struct {
 	result.Claim
@@ -79,7 +82,9 @@ func Judge(file *result.File, claims []result.Claim) []Judgement {
 	e := evaluator{analysis.Open(file)}
 	var judgements []Judgement
 	for _, claim := range claims {
-		judgements = append(judgements, e.judge(claim))
+		judgement := e.judge(claim)
+		judgement.doubtCollapseUnderLoad()
+		judgements = append(judgements, judgement)
 	}
 	return judgements
 }
@@ -143,13 +148,13 @@ func (e evaluator) judge(claim result.Claim) Judgement {
 		return judgeStatus(claim, rows)
 	}
 	judgement := e.judgeQuantity(claim, rows[:len(claim.Of)], rows[len(claim.Of):])
-	if judgement.Verdict == Untestable {
-		judgement.failIfEventsHideIt(rows[:len(claim.Of)])
-		judgement.failIfUnanswered(rows[:len(claim.Of)], e.file.WorkloadOf(rows[0].Case))
-		return judgement
-	}
 	judgement.Disturbed = slices.ContainsFunc(rows, func(r analysis.Row) bool { return r.Disturbed })
 	w := e.file.WorkloadOf(rows[0].Case)
+	if judgement.Verdict == Untestable {
+		judgement.failIfEventsHideIt(rows[:len(claim.Of)])
+		judgement.failIfUnanswered(rows[:len(claim.Of)], w)
+		return judgement
+	}
 	if i := slices.IndexFunc(rows[:len(claim.Of)], analysis.Row.Collapsed); i >= 0 {
 		judgement.allowForCollapse(rows[i], w.Unit(claim.Metric) == units.Seconds)
 	}

@@ -37,13 +37,18 @@ func (j *Judgement) doubtIfEventMissed(of []analysis.Row) {
 // failIfEventsHideIt fails an upper bound on a figure that a server lacks through what its events did.
 func (j *Judgement) failIfEventsHideIt(of []analysis.Row) {
 	claimed := slices.ContainsFunc(of, func(row analysis.Row) bool { return row.ID == j.Row.ID })
-	if j.Basis != TermAbsent || j.Term != j.Metric || !claimed || j.Max == nil || len(j.Row.Events) == 0 {
+	if j.Basis != TermAbsent || j.Term != j.Metric || len(j.Row.Events) == 0 {
 		return
 	}
+	bounded := claimed && j.Max != nil
 	impacts := j.Row.Impacts()
 	switch named := func(n result.NamedEffect) bool { return n.Name == j.Request }; {
 	case len(impacts) == 0:
-		j.Verdict, j.Basis = Fails, UnwellBefore
+		// That says nothing of a published claim on the events, but a service has not kept its user's.
+		if j.Basis = UnwellBefore; bounded && j.Gate {
+			j.Verdict = Fails
+		}
+	case !bounded:
 	case j.Request != "" && !slices.ContainsFunc(impacts[0].ByRequest, named):
 	case j.Metric == served.RecoveredAfter:
 		j.Verdict, j.Basis = Fails, NotRecovered

@@ -51,6 +51,13 @@ func ClaimPair(j claims.Judgement) string { return strings.Join(j.Pair, " ÷ ") 
 
 // ClaimReason is the clause that says why a claim got its verdict.
 func ClaimReason(j claims.Judgement) string {
+	if j.Disturbed && (j.Basis == claims.ByInterval || j.Basis.IsCollapse()) {
+		return describeBasis(j) + "; other load disturbed the runs"
+	}
+	return describeBasis(j)
+}
+
+func describeBasis(j claims.Judgement) string {
 	row := j.Row
 	switch j.Basis {
 	case claims.TooFewCores:
@@ -97,17 +104,14 @@ func ClaimReason(j claims.Judgement) string {
 	case claims.UnwellBefore:
 		return row.Contender + " did not keep up even before the first event"
 	case claims.NotRecovered:
-		return Join("; ", notRecovered(j), map[bool]string{true: "other load disturbed the runs"}[row.Disturbed])
+		return notRecovered(j)
 	case claims.AmongFailures:
 		return fmt.Sprintf("%s failed too many requests to have a %s", row.Contender, j.Metric)
 	case claims.BrokeDown:
 		if j.Verdict == claims.Fails {
 			return fmt.Sprintf("%s broke down (%s), and its figure is outside the range (%s)", row.Contender, Unranked(row), ClaimRange(j))
 		}
-		return fmt.Sprintf("%s broke down (%s), so its latency shows no upper bound", row.Contender, Unranked(row))
-	}
-	if j.Disturbed {
-		return describeInterval(j) + "; other load disturbed the runs"
+		return fmt.Sprintf("%s broke down (%s), so its figure settles nothing", row.Contender, Unranked(row))
 	}
 	return describeInterval(j)
 }
