@@ -250,3 +250,15 @@ func TestTheGuideTellsAFullPoolFromAServerWithNoBound(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestTheGuideDoesNotTakeOtherLoadForAStallThatSpreads(t *testing.T) {
+	b, runs := fixture.New().Workload(workload.Overload.Record()), stalledRuns(0.9, 300, 1, 1)
+	b.Header.Request.Command = "run"
+	for _, run := range runs {
+		run.Metrics[result.Wall], run.Metrics[result.OtherCPU] = 10, 15
+	}
+	b.Case(result.Case{Workload: "overload", Contender: "go/nethttp", Brief: result.Brief{Server: result.StackServer, Events: []result.Event{stall}}}, runs...)
+	if entry, _ := judge.Of(b.File()).Guide.Topics[0].In("go"); entry.Rule != guide.Unclear {
+		t.Errorf("got the rule %d", entry.Rule)
+	}
+}

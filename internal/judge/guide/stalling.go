@@ -50,7 +50,8 @@ func spread(row analysis.Row) Effect {
 		switch {
 		case local.Errors == 0 && local.P99 <= smallShare*calling.P99:
 			votes[Small]++
-		case local.Affected && local.P99 >= largeShare*calling.P99:
+		// Other load can hold up the local requests as a stall does.
+		case !row.Disturbed && local.Affected && local.P99 >= largeShare*calling.P99:
 			votes[Large]++
 		}
 	}
