@@ -177,7 +177,7 @@ func serviceVerdict(a capacity.Answer, found capacity.Answers) string {
 
 func serviceCapacity(a capacity.Answer, subject string) string {
 	switch {
-	case a.Precise():
+	case a.Precise() && !a.Row.Disturbed: // Other load lowers what a server holds.
 		return fmt.Sprintf("%s holds up to %s a second.", subject, Rate(a.MetRate))
 	case a.MetRate > 0:
 		return fmt.Sprintf("%s holds at least %s a second.", subject, Rate(a.MetRate))

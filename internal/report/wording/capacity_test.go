@@ -43,4 +43,8 @@ func TestOnlyANarrowBracketGivesALimit(t *testing.T) {
 			t.Errorf("missed at %v: %s", missed, got)
 		}
 	}
+	disturbed := capacity.Answer{MetRate: 200, MissedRate: 215}
+	if disturbed.Row.Disturbed = true; !strings.Contains(serviceCapacity(disturbed, "It"), "at least") {
+		t.Errorf("under other load: %s", serviceCapacity(disturbed, "It"))
+	}
 }
