@@ -45,6 +45,7 @@ func TestAStepNamesWhatGaveOut(t *testing.T) {
 		"delays that other load caused":   {metrics{served.P99: 0.2, served.Lateness: 0.05, OthersBusy: 1.4, served.Busy: 0.01}, Harness},
 		"cores that other load took":      {metrics{served.P99: 0.2, OthersBusy: 1, served.Busy: 0.85}, Harness},
 		"other load that it did not feel": {metrics{served.P99: 0.2, served.Lateness: 0.002, OthersBusy: 1.4, served.Busy: 0.01}, P99},
+		"a queue that other load began":   {metrics{served.P99: 0.6, served.Lateness: 0.015, OthersBusy: 0.36, served.Busy: 0.6}, Harness},
 		"a few very slow requests":        {metrics{served.Errors: 4, served.Overdue: 4}, ""},
 		"a tail beside logins":            {metrics{served.P99: 0.08, served.LoggingIn: 0.03}, Harness},
 		"a queue beside a short login":    {metrics{served.P99: 0.4, served.P50: 0.2, served.LoggingIn: 0.03}, P99},

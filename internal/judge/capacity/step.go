@@ -103,12 +103,13 @@ func OutsideCauseOf(s result.Step, target float64) OutsideCause {
 
 // otherLoadExplains reports whether other processes left a server that computes no core to spare, or delayed it by enough.
 // The client's lateness shows such a delay. A request meets it at each wake-up, of the client and of the server, and then in the queue that they leave.
+// In a server that computes, that queue has no bound: a hold ends as soon as it has missed, so a short burst of other load can end it.
 func otherLoadExplains(s result.Step, target float64) bool {
 	const computes, felt, delaysOfRequest = 0.25, 0.1, 5
 	m := s.Metrics
 	share := m[OthersBusy] / cmp.Or(m[served.ServerCores], 1)
 	starved := m[served.Busy] > computes && CoreShare(m)+share >= FullShare
-	delayed := m[served.Lateness] > felt*target && (FellBehind(s) || m[served.P99]-delaysOfRequest*m[served.Lateness] <= target)
+	delayed := m[served.Lateness] > felt*target && (FellBehind(s) || m[served.Busy] > computes || m[served.P99]-delaysOfRequest*m[served.Lateness] <= target)
 	return share > analysis.DisturbingShare && (starved || delayed)
 }
 
