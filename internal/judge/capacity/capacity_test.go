@@ -102,13 +102,11 @@ func TestAHoldThatOnlyJustPassedPutsTheLimitCloseAboveIt(t *testing.T) {
 }
 
 func TestNoHoldIsTriedAboveWhatTheQueueOfAFullServerAllows(t *testing.T) {
-	for _, p99 := range []float64{0.07, 0.094} {
-		steps := []result.Step{
-			hold(128, metrics{served.Overloaded: 1, served.Throughput: 124, served.P50: 0.65, served.P99: 1.5}),
-			step(60, metrics{served.P99: 0.068}), step(125, metrics{served.P99: 0.14}), hold(103, metrics{served.P99: p99}),
-		}
-		if move, more := Of([][]result.Step{steps}, 0.2).Next(); more {
-			t.Errorf("after a p99 of %v, it goes on with %+v", p99, move)
-		}
+	steps := []result.Step{
+		hold(128, metrics{served.Overloaded: 1, served.Throughput: 124, served.P50: 0.65, served.P99: 1.5}),
+		step(60, metrics{served.P99: 0.068}), step(125, metrics{served.P99: 0.14}), hold(103, metrics{served.P99: 0.094}),
+	}
+	if move, more := Of([][]result.Step{steps}, 0.2).Next(); more {
+		t.Errorf("it goes on with %+v", move)
 	}
 }

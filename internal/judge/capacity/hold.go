@@ -38,20 +38,13 @@ func (b Bracket) nextHold() (Move, bool) {
 		return holdAt(b.retreatFrom(*b.Met))
 	case b.narrow() || b.nearWhatItAnswered():
 		return Move{}, false
-	case b.missesUnseenByTrials() > 0 && missed.Rate > b.Met.Rate*(1+2*Precision):
-		return b.holdHigher(math.Sqrt(b.Met.Rate * missed.Rate))
+	case b.missesUnseenByTrials() > 0 && missed.Rate > b.Met.Rate*(1+2*Precision) && math.Sqrt(b.Met.Rate*missed.Rate) <= b.queueLimit():
+		return holdAt(rounded(math.Sqrt(b.Met.Rate * missed.Rate)))
+	// A hold with next to no queue shows that queueLimit is too cautious for this server.
 	case b.usedRoom(*b.Met) < looseShare:
-		return b.holdHigher(missed.Rate / holdMargin)
+		return holdAt(rounded(missed.Rate / holdMargin))
 	}
 	return Move{}, false
-}
-
-// holdHigher returns a hold at a rate over Met, or at queueLimit if that is lower. It returns false if that would gain next to nothing.
-func (b Bracket) holdHigher(rate float64) (Move, bool) {
-	if rate = rounded(min(rate, b.queueLimit())); rate <= b.Met.Rate*trialPrecision {
-		return Move{}, false
-	}
-	return holdAt(rate)
 }
 
 // aim returns the rate that is likely to hold for good, and to be within Precision of the highest that does.
